@@ -1,48 +1,78 @@
 """The loops that read and write chosen rows of a table of vectors, in NumPy.
 
-Shapes: `table` (V, d), `ids` and `weights` (B, C), `vectors` (B, d). `_compiled.py` holds their
-numba twins, which trust the ids: callers check them first.
+Shapes: `context` and the rewards `r` (B,), `candidates` and `descent` (B, C). `_compiled.py` holds
+their numba twins, which trust the ids: callers check them first.
 """
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from types import ModuleType
 
 import numpy as np
+from numpy import ndarray
 from scipy.sparse import csr_array
 
-
-def gather_dot(table: np.ndarray, ids: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """out[b, c] = table[ids[b, c]] . vectors[b]"""
-    return (table.take(ids, axis=0) @ vectors[:, :, None])[:, :, 0]
+Tables = tuple[ndarray, ndarray, ndarray]  # contexts (V, d), items (V, d) and bias (V,)
+CACHE_LINE = 64  # bytes
 
 
-def gather_sum(table: np.ndarray, ids: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """out[b] = the sum over c of weights[b, c] * table[ids[b, c]]"""
-    return (weights[:, None, :] @ table.take(ids, axis=0))[:, 0, :]
+def gather_scores(tables: Tables, context: ndarray, candidates: ndarray, r: ndarray) -> ndarray:
+    """Eq. 2: r[b] * contexts[context[b]] . items[j] + bias[j], for each j = candidates[b, c]."""
+    contexts, items, bias = tables
+    dots = np.einsum("bd,bcd->bc", contexts.take(context, axis=0), items.take(candidates, axis=0))
+    return r[:, None] * dots + bias[candidates]
 
 
-def scatter_add(
-    table: np.ndarray, ids: np.ndarray, weights: np.ndarray, vectors: np.ndarray
+def scatter_step(
+    tables: Tables, context: ndarray, candidates: ndarray, r: ndarray, descent: ndarray
 ) -> None:
-    """table[ids[b, c]] += weights[b, c] * vectors[b], adding up over repeated ids."""
-    # `table[ids] += ...` would keep one update of each repeated id, and np.add.at is slow on rows.
-    # So sort the ids, and make each run of equal ones a row of a sparse matrix of weights.
-    order = ids.ravel().argsort()
-    in_order = ids.take(order)
-    bounds = np.flatnonzero(np.concatenate([in_order, [-1]]) != np.concatenate([[-1], in_order]))
-    touched = in_order[bounds[:-1]]
-    if not len(touched):
-        return
-    runs = csr_array((weights.take(order), order // ids.shape[1], bounds), (len(touched), len(ids)))
-    update = runs @ vectors
-    update += table.take(touched, axis=0)
-    table[touched] = update
+    """Move each parameter by descent[b, c] times the derivative of that score by it."""
+    contexts, items, bias = tables
+    touched, weights = _by_id(candidates, r[:, None] * descent)
+    item_rows, context_rows = items.take(touched, axis=0), contexts.take(context, axis=0)
+    d_contexts = weights.T @ item_rows  # before the items move
+    item_rows += weights @ context_rows
+    items[touched] = item_rows
+    scatter_add(contexts, context, d_contexts)
+    np.add.at(bias, candidates.ravel(), descent.ravel())
 
 
-def add_at(column: np.ndarray, ids: np.ndarray, weights: np.ndarray) -> None:
-    """column[ids[b, c], 0] += weights[b, c], for a table of one column, such as the biases."""
-    np.add.at(column[:, 0], ids.ravel(), weights.ravel())
+def scatter_add(table: ndarray, ids: ndarray, vectors: ndarray) -> None:
+    """table[ids[b]] += vectors[b], adding up over repeated ids."""
+    # `table[ids] += vectors` would keep one update of each repeated id. np.add.at keeps them all,
+    # but is quick only on single numbers.
+    dim = table.shape[1]
+    np.add.at(table.ravel(), (dim * ids[:, None] + np.arange(dim)).ravel(), vectors.ravel())
+
+
+def _by_id(ids: ndarray, weights: ndarray) -> tuple[ndarray, csr_array]:
+    """The distinct ids, and a sparse matrix with the weight of each in each row of the batch.
+
+    A product with this matrix adds up over repeated ids without a copy of each one's vector.
+    """
+    keys = np.sort(ids.ravel() << 32 | np.arange(ids.size))  # id, then place: quicker than argsort
+    in_order, order = keys >> 32, keys & 0xFFFFFFFF
+    bounds = np.flatnonzero(np.concatenate([in_order, [-2]]) != np.concatenate([[-1], in_order]))
+    entries = weights.take(order), order // ids.shape[1], bounds
+    return in_order[bounds[:-1]], csr_array(entries, (len(bounds) - 1, len(ids)))
+
+
+def aligned(table: ndarray) -> ndarray:
+    """A copy that starts on a cache line, so that its rows straddle as few as they can."""
+    memory = np.empty(table.nbytes + CACHE_LINE, np.uint8)
+    copy = ndarray(table.shape, table.dtype, memory.data, -memory.ctypes.data % CACHE_LINE)
+    copy[:] = table
+    return copy
+
+
+@contextmanager
+def long_rows() -> Iterator[None]:
+    """NumPy joins rows in a buffer before it broadcasts, which for long rows only costs time."""
+    with np.errstate():  # which puts the buffer's size back
+        np.setbufsize(1024)
+        yield
 
 
 @cache

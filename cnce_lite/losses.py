@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cnce_lite import _checks
+from cnce_lite.kernels import long_rows
 
 __all__ = ["hinge", "nce", "negative_sampling", "sampled_softmax", "softmax"]
 
 LossAndGradient = tuple[np.ndarray, np.ndarray]
 
 
+@long_rows()
 def softmax(scores: ArrayLike, target: ArrayLike) -> LossAndGradient:
     """The negative log-likelihood of `target`, given the (B, V) scores of all items (Eq. 1).
 
@@ -101,4 +103,4 @@ def _corrected(scores: ArrayLike, log_expected: ArrayLike) -> np.ndarray:
 
 
 def _row_sums(table: np.ndarray) -> np.ndarray:
-    return table @ np.ones(table.shape[1], table.dtype)  # several times faster than .sum(axis=1)
+    return table.dot(np.ones(table.shape[1], table.dtype))  # several times faster than .sum(1)

@@ -1,11 +1,14 @@
 """The model of Eq. 2: from ids to scores, and from a gradient by the scores to its parameters."""
 
+from functools import lru_cache
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from cnce_lite import _checks, kernels
+
+_ones = lru_cache(8)(np.ones)  # the rewards where none are given: made once, and only read
 
 
 class Scorer(Protocol):
@@ -83,10 +86,12 @@ class Bilinear(FixedArrays):
     ) -> None:
         shape = _checks.whole("n_items", n_items, least=2), _checks.whole("dim", dim)
         dtype, rng = _checks.float_type(dtype), _checks.generator(seed)
-        self.context_vectors = rng.normal(0, 0.1, shape).astype(dtype)
-        self.item_vectors = (
-            self.context_vectors if tied else rng.normal(0, 0.1, shape).astype(dtype)
-        )
+
+        def vectors() -> np.ndarray:
+            return kernels.aligned(rng.normal(0, 0.1, shape).astype(dtype))
+
+        self.context_vectors = vectors()
+        self.item_vectors = self.context_vectors if tied else vectors()
         self.bias = np.full(n_items, -np.log(n_items), dtype)
         if bias is not None:
             self.bias = np.full(n_items, bias) if np.ndim(bias) == 0 else np.asarray(bias)
@@ -106,13 +111,14 @@ class Bilinear(FixedArrays):
     ) -> np.ndarray:
         """Score (B, C) `candidates`, or every item if None, for B contexts and their rewards."""
         context, candidates = _checks.batch(context, candidates, self.n_items)
-        query, r = self._query(context, reward)
+        r = self._rewards(reward, len(context))
         if candidates is None:
-            scores = query @ self.item_vectors.T
-            scores += self.bias
+            scores = (r[:, None] * self.context_vectors[context]) @ self.item_vectors.T
+            with kernels.long_rows():
+                scores += self.bias
         else:
-            scores = kernels.fastest().gather_dot(self.item_vectors, candidates, query)
-            scores += self.bias.take(candidates)
+            tables = self.context_vectors, self.item_vectors, self.bias
+            scores = kernels.fastest().gather_scores(tables, context, candidates, r)
         if self.normaliser is not None:
             scores += self.normaliser[context, _side(r)][:, None]
         return scores
@@ -136,48 +142,38 @@ class Bilinear(FixedArrays):
         d_scores = _checks.numbers("d_scores", d_scores, shape, self.bias.dtype)
         rate = _checks.non_negative("learning_rate", learning_rate)
         shrink = rate * _checks.non_negative("l2", l2)
-        loops = kernels.fastest()
+        r = self._rewards(reward, len(context))
+        contexts, items, bias = tables = self.context_vectors, self.item_vectors, self.bias
 
-        # Read all that the gradients need before anything moves.
-        query, r = self._query(context, reward)
+        touched = self._touched(context, candidates) if shrink else []
+        decays = [(table, ids, shrink * table.take(ids, axis=0)) for table, ids in touched]
         if candidates is None:
-            d_query = d_scores @ self.item_vectors
+            query, d_query = r[:, None] * contexts[context], d_scores @ items
+            items -= d_scores.T @ (rate * query)
+            bias -= np.full(len(context), rate, d_scores.dtype) @ d_scores
+            kernels.fastest().scatter_add(contexts, context, -rate * r[:, None] * d_query)
         else:
-            d_query = loops.gather_sum(self.item_vectors, candidates, d_scores)
-
-        if shrink:
-            self._shrink(context, candidates, 1 - shrink)
-        if candidates is None:
-            self.item_vectors[:] -= (rate * query.T @ d_scores).T  # BLAS is quicker this way round
-            self.bias[:] -= np.full(len(context), rate, d_scores.dtype) @ d_scores
-        else:
-            descent = -rate * d_scores
-            loops.scatter_add(self.item_vectors, candidates, descent, query)
-            loops.add_at(self.bias[:, None], candidates, descent)
-        factor = np.full((len(context), 1), -rate, query.dtype) if r is None else -rate * r[:, None]
-        loops.scatter_add(self.context_vectors, context[:, None], factor, d_query)
+            kernels.fastest().scatter_step(tables, context, candidates, r, -rate * d_scores)
+        for table, ids, decay in decays:
+            table[ids] = table.take(ids, axis=0) - decay  # a repeated id is written once, as wanted
         if self.normaliser is not None:
             np.add.at(self.normaliser.ravel(), 2 * context + _side(r), -rate * d_scores.sum(axis=1))
 
-    def _query(
-        self, context: np.ndarray, reward: ArrayLike | None
-    ) -> tuple[np.ndarray, np.ndarray | None]:
-        """The vectors r * w_i, which the items are scored against, and r."""
-        query = self.context_vectors.take(context, axis=0)
+    def _rewards(self, reward: ArrayLike | None, n_rows: int) -> np.ndarray:
         if reward is None:
-            return query, None
-        r = _checks.finite("reward", reward, context.shape, query.dtype)
-        return r[:, None] * query, r
+            return _ones(n_rows, self.bias.dtype)
+        return _checks.finite("reward", reward, (n_rows,), self.bias.dtype)
 
-    def _shrink(self, context: np.ndarray, candidates: np.ndarray | None, factor: float) -> None:
+    def _touched(
+        self, context: np.ndarray, candidates: np.ndarray | None
+    ) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Each table, once even if tied, with the ids of the rows that a batch uses."""
         items = np.arange(self.n_items) if candidates is None else candidates.ravel()
         if self.item_vectors is self.context_vectors:
-            items = np.concatenate([context, items])
-        else:
-            self.context_vectors[context] *= factor
-        self.item_vectors[items] *= factor  # a repeated id is written once, as wanted here
+            return [(self.item_vectors, np.concatenate([context, items]))]
+        return [(self.context_vectors, context), (self.item_vectors, items)]
 
 
-def _side(r: np.ndarray | None) -> np.ndarray | int:
+def _side(r: np.ndarray) -> np.ndarray:
     """The column of the normaliser: 0 for a listen, 1 for a skip."""
-    return 0 if r is None else (r < 0).astype(int)
+    return (r < 0).astype(int)

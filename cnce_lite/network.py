@@ -138,8 +138,7 @@ class MarginNetwork(FixedArrays):
             if shrink:
                 table[ids] *= 1 - shrink  # a repeated id is written once, as wanted here
             d_vectors = d_side @ self.hidden_weights[rows].T
-            descent = np.full((len(ids), 1), -rate, dtype)
-            kernels.fastest().scatter_add(table, ids[:, None], descent, d_vectors)
+            kernels.fastest().scatter_add(table, ids, -rate * d_vectors)
         self.hidden_weights[:] -= rate * d_weights
         self.output_weights[:] -= rate * d_output
 

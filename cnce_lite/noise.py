@@ -53,15 +53,14 @@ class AliasSampler:
             share[donor] -= 1 - share[owner]
             if share[donor] < 1:
                 small.append(large.pop())
-        self.share = np.array(share)
+        self.border = np.arange(len(mass)) + share  # where in each slot the alias takes over
         self.outcomes = np.column_stack([np.arange(len(mass)), alias]).ravel()
 
     def draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
         point = rng.random(shape)
-        point *= len(self.share)  # in place, as new arrays would cost as much as the arithmetic
+        point *= len(self.border)  # in place, as new arrays would cost as much as the arithmetic
         slot = point.astype(np.int64)
-        point -= slot
-        use_alias = point >= self.share.take(slot)
+        use_alias = point >= self.border[slot]
         slot *= 2
         slot += use_alias
-        return self.outcomes.take(slot)
+        return self.outcomes[slot]

@@ -90,7 +90,7 @@ class Sampled:
 
         def draw(target: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
             candidates = np.column_stack([target, sampler.draw((len(target), self.k), rng)])
-            return candidates, log_expected.take(candidates)
+            return candidates, log_expected[candidates]
 
         return draw
 

@@ -98,6 +98,14 @@ def test_any_integer_type_and_memory_layout_will_do():
         model.step([0, 0], candidates, np.ones((4, 2)).T, 0.1, reward=[1, -1])
 
 
+def test_a_model_whose_arrays_are_read_only_can_still_score():
+    model = Bilinear(4)
+    expected = model.scores([0, 1], [[2], [3]])
+    for array in (model.context_vectors, model.item_vectors, model.bias):
+        array.flags.writeable = False
+    assert_array_equal(model.scores([0, 1], [[2], [3]]), expected)
+
+
 def test_a_tied_table_stays_tied_through_assignment_and_pickling():
     model = pickle.loads(pickle.dumps(Bilinear(2, 1, tied=True)))
     model.context_vectors = [[1], [2]]
