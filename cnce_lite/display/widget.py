@@ -2,20 +2,18 @@
 
 import html
 import math
-import struct
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import ipywidgets
-import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from traitlets import Unicode
 
+from cnce_lite.display.canvas import Canvas
 from cnce_lite.display.figure import DRAWING, Picture
 from cnce_lite.display.style import CYCLE
 
@@ -65,18 +63,6 @@ def _options(values: Iterable[Any]) -> list[tuple[str, Any]]:
     return [(value if isinstance(value, str) else f"{value:,.10g}", value) for value in values]
 
 
-def _png(rgba: np.ndarray) -> bytes:
-    """Encode in a third of the time of Pillow, which insists on choosing a filter for each row."""
-    height, width, _ = rgba.shape
-    rows = np.pad(rgba.reshape(height, -1), ((0, 0), (1, 0)))  # a leading 0 means "no filter"
-    header = struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0)  # 8 bits each of RGBA
-    chunks = b"IHDR" + header, b"IDAT" + zlib.compress(rows.data, 1), b"IEND"
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
-        for chunk in chunks
-    )
-
-
 class _Image(ipywidgets.Image):
     # The tooltip is a live picture's text alternative, and the browser needs this trait to set it.
     description = Unicode().tag(sync=True)
@@ -119,6 +105,7 @@ class Widget(ipywidgets.VBox):
     ) -> None:
         self.figure, self.controls = figure, controls
         self._picture, self._draw, self._redraw = Picture(figure, alt), draw, redraw
+        figure.set_canvas(Canvas(figure))
         self._fixed = set(self._artists())
         self._containers = {ax: list(ax.containers) for ax in figure.axes}
         self._background: Any = None
@@ -217,7 +204,7 @@ class Widget(ipywidgets.VBox):
             if isinstance(child, Text) and child not in ax.texts
         ]
         moving = [artist for artist in self._added() + titles if artist.get_visible()]
-        frame = [(ax.axis(), ax.get_xlabel(), ax.get_ylabel()) for ax in axes]
+        frame = [(ax.get_xlim(), ax.get_ylim(), ax.get_xlabel(), ax.get_ylabel()) for ax in axes]
         if self._redraw or frame != self._frame:
             # Transparent titles keep their place, which hidden ones would lose.
             hidden = [artist for artist in moving if artist not in titles]
@@ -235,7 +222,7 @@ class Widget(ipywidgets.VBox):
         canvas.restore_region(self._background)
         for artist in sorted(moving, key=lambda artist: artist.get_zorder()):
             figure.draw_artist(artist)
-        self.image.value = _png(np.asarray(canvas.buffer_rgba()))
+        self.image.value = canvas.png()
 
     def __repr__(self) -> str:
         return self._picture.alt
