@@ -1,7 +1,8 @@
 """Key press to new picture in real JupyterLab: python benchmarks/sliders.py [NAME ...]
 
 Each slider is timed against the same plot under `ipywidgets.interact`. That twin is favoured: it
-reuses the finished axes, where a function written for `interact` would build them anew each time.
+reuses the finished axes and our cached lettering, where a function written for `interact` would
+make both anew each time.
 """
 
 import json
@@ -73,7 +74,7 @@ NEXT_PICTURE = """async () => {
 
 
 def key_to_picture(page: Page, handle: Locator, picture: str, presses: int) -> float:
-    """The median milliseconds over a walk along the slider; NaN if the picture never changes."""
+    """The median milliseconds over a walk along the slider, of the presses that drew anything."""
     page.locator(picture).scroll_into_view_if_needed()
     times, key = [], "ArrowRight"
     for _ in range(presses):
@@ -86,8 +87,7 @@ def key_to_picture(page: Page, handle: Locator, picture: str, presses: int) -> f
         times.append(page.evaluate(NEXT_PICTURE))
         wait_until_idle(page)
         page.wait_for_timeout(100)
-    times = [time for time in times if not math.isnan(time)]
-    return statistics.median(times) if times else math.nan
+    return statistics.median(time for time in times if not math.isnan(time))
 
 
 def after_drag(page: Page, slider: Locator, picture: str) -> float:
@@ -96,12 +96,13 @@ def after_drag(page: Page, slider: Locator, picture: str) -> float:
     track = slider.locator(".noUi-base").bounding_box()
     page.evaluate(STOPWATCH, picture)
     page.mouse.down()
-    for n in range(31):
-        page.mouse.move(track["x"] + track["width"] * n / 30, track["y"])
-        page.wait_for_timeout(16)
+    page.mouse.move(track["x"], track["y"])
+    page.mouse.move(track["x"] + track["width"], track["y"], steps=30)
     page.mouse.up()
     quiet = "performance.now() - Math.max(watch.input, ...watch.pictures) > 1500"
     page.wait_for_function(quiet, polling=100)
+    if not page.evaluate("watch.pictures.length"):
+        raise RuntimeError("a drag along the whole slider drew nothing")
     return page.evaluate("Math.max(watch.input, ...watch.pictures) - watch.input")
 
 
@@ -141,7 +142,7 @@ def measure_notebook(page: Page, path: Path, presses: int) -> list[dict[str, obj
     return rows
 
 
-def measure(names: Sequence[str] = (), presses: int = 7) -> Iterator[str]:
+def measure(names: Sequence[str] = (), presses: int = 11) -> Iterator[str]:
     """A table row for each slider in the notebooks whose names start with one of `names` (or all).
 
     Without a backlog, a drag ends within two pictures: the one under way and the last.
