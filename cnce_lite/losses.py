@@ -29,13 +29,15 @@ def softmax(scores: ArrayLike, target: ArrayLike) -> LossAndGradient:
     if len(target) != len(scores):
         raise ValueError(f"target has {len(target)} ids for {len(scores)} rows of scores")
     observed = np.arange(len(scores)), target
-    shifted = scores - scores.max(axis=1, keepdims=True)  # so that exp cannot overflow
-    observed_score = shifted[observed]
-    gradient = np.exp(shifted, out=shifted)  # in place: this table is the expensive one
+    # Subtracting each row's peak keeps exp in range. It costs a pass, so is done only at need.
+    peak = scores.max(axis=1, keepdims=True)
+    if scores.dtype == np.float16 or (abs(peak) > 20).any():
+        scores = scores - peak
+    gradient = np.exp(scores)
     z = _row_sums(gradient)
     gradient *= (1 / z)[:, None]
     gradient[observed] -= 1
-    return np.log(z) - observed_score, gradient
+    return np.maximum(np.log(z) - scores[observed], 0), gradient  # rounding may dip below 0
 
 
 def negative_sampling(scores: ArrayLike) -> LossAndGradient:

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import finite_differences, quick
+from scipy.special import log_softmax
 
 from cnce_lite import losses
 
@@ -52,6 +53,21 @@ def test_huge_scores_do_not_overflow(name, dtype):
     assert_allclose(loss, [2000.7 if name == "hinge" else 2000])
     assert_array_equal(gradient, [[-1, 1]])
     assert loss.dtype == gradient.dtype == dtype
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+@pytest.mark.parametrize("peak", [-200, -20.5, -19.5, 0, 12, 19.5, 20.5, 200])
+@pytest.mark.parametrize("spread", [1, 300])
+def test_the_softmax_matches_scipys_whether_or_not_it_shifts(dtype, peak, spread):
+    scores = np.random.default_rng(0).normal(0, spread, (200, 50))
+    scores = (scores - scores.max(axis=1, keepdims=True) + peak).astype(dtype)
+    target = np.where(np.arange(200) % 2, scores.argmax(axis=1), 0)
+    exact, observed = log_softmax(scores.astype(float), axis=1), np.eye(50)[target]
+    loss, gradient = losses.softmax(scores, target)
+    eps = np.finfo(dtype).eps
+    assert (loss >= 0).all()
+    assert_allclose(loss, -(exact * observed).sum(axis=1), rtol=4 * eps, atol=20 * eps)
+    assert_allclose(gradient, np.exp(exact) - observed, atol=4 * eps)
 
 
 def test_tiny_losses_keep_their_precision():
