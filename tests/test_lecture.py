@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.text import Annotation
+from matplotlib.textpath import TextPath
 from numpy.testing import assert_allclose, assert_array_equal
 
 from cnce_lite.display.lecture import MarginDemo, state
@@ -82,6 +83,19 @@ def test_the_number_line_stays_readable_and_still(demo, s, s_r, m):
     demo.margin.set(s=s, s_r=s_r, m=m, hide=False)
     assert_text_is_inside_and_apart(demo.margin)
     assert axes == [(ax.axis(), ax.get_position().bounds) for ax in demo.margin.figure.axes]
+
+
+def test_each_unit_of_the_network_shows_its_own_value(demo):
+    demo.network.set(frame=13)
+    frame = state.Run(state.lecture_examples(40)).frame(13)
+    numerals = demo.network.figure.axes[0].collections[-1]
+    x, y = numerals.get_offsets().T
+    by_layer_from_the_left = [numerals.get_paths()[n] for n in np.lexsort([x, y])]
+    values = [*frame.inputs.flat, *frame.hidden.flat]
+    for shown, value in zip(by_layer_from_the_left, values, strict=True):
+        outline = TextPath((0, 0), f"{value:z.1f}".replace("-", "−"), 15).vertices
+        assert_allclose(shown.vertices - shown.vertices[0], outline - outline[0], atol=1e-9)
+    demo.network.set(frame=0)
 
 
 def test_a_word_is_never_replaced_by_itself():

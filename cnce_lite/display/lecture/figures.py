@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
-from matplotlib.textpath import text_to_path
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath, text_to_path
+from matplotlib.transforms import Affine2D, IdentityTransform
 
 from cnce_lite.display import BASELINE, DATA, NOISE, STYLES, subplots
 from cnce_lite.display.lecture.state import DIM, HIDDEN, MARGIN, Example, Frame, slider_loss
@@ -54,7 +56,7 @@ def _number(value: float, places: int = 2) -> str:
 
 def _scores_on_a_line(ax: Axes, s: float, s_r: float, m: float, size: int) -> None:
     """The two scores and the margin band, on an axis whose height runs from 0 to 1."""
-    ax.fill_betweenx([0, 1], s_r, s_r + m, color=BAND, linewidth=0)
+    ax.axvspan(s_r, s_r + m, color=BAND, linewidth=0)
     for score, height, colour, marker in [(s, 0.64, DATA, "o"), (s_r, 0.18, NOISE, "s")]:
         x = np.clip(score, *ax.get_xlim())
         ax.plot([x, x], [0, height], color=colour, linewidth=2.5)
@@ -79,7 +81,7 @@ class MarginFigure:
         away, shift = ("right", -0.02) if s >= s_r else ("left", 0.02)  # from the stem of s
         label = f"corrupted\nsᵣ = {s_r:.2f}"
         _write(line, s_r + shift, 0.39, label, MEDIUM, color=NOISE_INK, ha=away)
-        curve.fill_betweenx([-0.1, 1.6], 0, m, color=BAND, linewidth=0)
+        curve.axvspan(0, m, color=BAND, linewidth=0)
         _write(curve, m, 1.72, "m", MEDIUM)
         curve.axvline(m, color=BASELINE, linewidth=1.5)
         if hide:
@@ -126,6 +128,9 @@ class NetworkFigure:
         self.history.set(xlim=(0, steps + 1), ylim=(-0.15, 3), yticks=[0, 1, 2, 3])
         self.history.set_xticks(np.linspace(0, steps, 3))
         _write(self.history, steps + 1, 2.75, "green: no loss", color=MET, ha="right")
+        _write(self.line, 0, 1.2, f"margin m = {MARGIN:g}")
+        _write(self.page, self.CENTRES[0], 436, "true sentence", color=DATA)
+        _write(self.page, self.CENTRES[1], 436, "corrupted sentence", color=NOISE_INK)
         for y, layer in [(288, r"$W_\mathrm{out}$"), (self.HIDDEN_Y, "tanh"), (160, "$W_h$")]:
             self.page.text(sum(self.CENTRES) / 2, y, layer, size=SMALL, ha="center", va="center")
 
@@ -143,40 +148,53 @@ class NetworkFigure:
         _write(self.page, 4, 490, headline, LARGE, color=colour, weight=700, ha="left")
         for side, sentence in enumerate(_excerpts(frame.example)):
             _write(self.page, self.CENTRES[side], 402, sentence, MEDIUM)
-            self._network(frame, side)
+            self._captions(frame, side)
+        self._networks(frame)
 
         _scores_on_a_line(self.line, s, s_r, MARGIN, size=15)
-        _write(self.line, 0, 1.2, f"margin m = {MARGIN:g}")
         steps, loss = np.arange(1, len(frame.losses) + 1), np.array(frame.losses)
         self.history.vlines(steps[loss > 0], 0, loss[loss > 0], color=UNMET, linewidth=3)
         self.history.plot(steps[loss == 0], loss[loss == 0], "o", color=GREEN, markersize=6)
 
-    def _network(self, frame: Frame, side: int) -> None:
+    def _captions(self, frame: Frame, side: int) -> None:
         page, centre, example = self.page, self.CENTRES[side], frame.example
-        kind, name, ink = [("true", "s", DATA), ("corrupted", "sᵣ", NOISE_INK)][side]
-        word = [example.word, example.fake][side]
-        _write(page, centre, 436, f"{kind} sentence", color=ink)
-
-        inputs = [(centre + x, self.INPUT_Y) for x in self.INPUT_X]
-        hidden = [(centre + x, self.HIDDEN_Y) for x in self.HIDDEN_X]
-        edges = [(a, b) for a in inputs for b in hidden]
-        edges += [(b, (centre, self.SCORE_Y)) for b in hidden]
-        weights = np.r_[frame.model.hidden_weights.ravel(), frame.model.output_weights]
-        colour, widths = UNMET if frame.moved else "#999999", 0.4 + 2.6 * np.abs(weights)
-        page.add_collection(LineCollection(edges, colors=colour, linewidths=widths), autolim=False)
-
-        colours = ["black"] * DIM + [ink] * DIM + ["black"] * HIDDEN
-        units = np.array(inputs + hidden)
-        xs, ys = units.T
-        page.scatter(xs, ys, s=43**2, c="white", edgecolors=colours, linewidths=2, zorder=2.5)
-        values = np.r_[frame.inputs[side], frame.hidden[side]]
-        for (x, y), value in zip(units, values, strict=True):
-            _write(page, x, y, _number(value, 1), SMALL - 1)
+        name, word, ink = [("s", example.word, DATA), ("sᵣ", example.fake, NOISE_INK)][side]
         box = {"boxstyle": "round", "facecolor": "white", "edgecolor": ink, "linewidth": 3}
         score = f"{name} = {_number(frame.scores[side])}"
         _write(page, centre, self.SCORE_Y, score, LARGE, color=ink, weight=700, bbox=box)
         _write(page, centre - 110, 24, _shown(example.context), MEDIUM)
         _write(page, centre + 110, 24, _shown(word), MEDIUM, color=ink, weight=700)
+
+    def _networks(self, frame: Frame) -> None:
+        """Both copies at once, in three collections: an artist for each unit would be slow."""
+        edges, units, rims = [], [], []
+        for centre, ink in zip(self.CENTRES, (DATA, NOISE_INK), strict=True):
+            inputs = [(centre + x, self.INPUT_Y) for x in self.INPUT_X]
+            hidden = [(centre + x, self.HIDDEN_Y) for x in self.HIDDEN_X]
+            edges += [(a, b) for a in inputs for b in hidden]
+            edges += [(b, (centre, self.SCORE_Y)) for b in hidden]
+            units += inputs + hidden
+            rims += ["black"] * DIM + [ink] * DIM + ["black"] * HIDDEN
+
+        weights = np.r_[frame.model.hidden_weights.ravel(), frame.model.output_weights]
+        widths = np.tile(0.4 + 2.6 * np.abs(weights), 2)
+        numerals = [_numeral(_number(x, 1)) for x in np.hstack([frame.inputs, frame.hidden]).flat]
+        at_units = {"offsets": units, "offset_transform": self.page.transData, "zorder": 2.5}
+        at_units["transform"] = IdentityTransform()
+        for collection in (
+            LineCollection(edges, colors=UNMET if frame.moved else "#999999", linewidths=widths),
+            PathCollection([Path.unit_circle()], [21.5**2], fc="white", ec=rims, lw=2, **at_units),
+            PathCollection(numerals, [1], fc="black", lw=0, **at_units),
+        ):
+            self.page.add_collection(collection, autolim=False)
+
+
+@lru_cache(256)
+def _numeral(number: str) -> Path:
+    """The outline of a number, in points from its centre."""
+    outline = TextPath((0, 0), number, SMALL - 1)
+    width, height = _width(number, size=SMALL - 1) * 72 / 100, 0.73 * (SMALL - 1)  # of a digit
+    return outline.transformed(Affine2D().translate(-width / 2, -height / 2))
 
 
 def can_draw(word: str) -> bool:
@@ -189,8 +207,9 @@ def can_draw(word: str) -> bool:
     )
 
 
-def _width(text: str, weight: int = 400) -> float:
-    font = FontProperties(size=MEDIUM, weight=weight)
+@lru_cache(256)
+def _width(text: str, weight: int = 400, size: int = MEDIUM) -> float:
+    font = FontProperties(size=size, weight=weight)
     return text_to_path.get_text_width_height_descent(text, font, False)[0] * 100 / 72
 
 
