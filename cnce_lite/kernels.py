@@ -1,7 +1,7 @@
-"""The loops that read and write chosen rows of a table of vectors, in NumPy.
+"""The loops that read and write chosen rows of a table of vectors, and what speeds them up.
 
-Shapes: `context` and the rewards `r` (B,), `candidates` and `descent` (B, C). `_compiled.py` holds
-their numba twins, which trust the ids: callers check them first.
+Shapes: `context` and the rewards `r` (B,), `candidates` and `descent` (B, C). The first three
+functions have numba twins in `_compiled.py`, which trust the ids: callers check them first.
 """
 
 import sys
@@ -54,6 +54,7 @@ def _by_id(ids: ndarray, weights: ndarray) -> tuple[ndarray, csr_array]:
     """
     keys = np.sort(ids.ravel() << 32 | np.arange(ids.size))  # id, then place: quicker than argsort
     in_order, order = keys >> 32, keys & 0xFFFFFFFF
+    # Where each run of equal ids starts, and the last one ends. No id equals -1 or -2.
     bounds = np.flatnonzero(np.concatenate([in_order, [-2]]) != np.concatenate([[-1], in_order]))
     entries = weights.take(order), order // ids.shape[1], bounds
     return in_order[bounds[:-1]], csr_array(entries, (len(bounds) - 1, len(ids)))

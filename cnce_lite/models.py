@@ -145,6 +145,7 @@ class Bilinear(FixedArrays):
         r = self._rewards(reward, len(context))
         contexts, items, bias = tables = self.context_vectors, self.item_vectors, self.bias
 
+        # Like every gradient, the shrinkage is worked out before anything moves.
         touched = self._touched(context, candidates) if shrink else []
         decays = [(table, ids, shrink * table.take(ids, axis=0)) for table, ids in touched]
         if candidates is None:

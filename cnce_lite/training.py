@@ -55,7 +55,8 @@ def fit(
         The first step size on the batch's *summed* loss. It falls in a straight line to zero.
         The default is 0.05, or less for a `MarginNetwork` and for a `Hinge` with k above 2.
     batch_size
-        By default up to 256, and fewer where one item would fill much of a batch.
+        By default up to 256, and fewer where one item would fill much of a batch. On a large
+        vocabulary 1024 is quicker, but may diverge if both k and the learning rate are high.
     l2
         Each step shrinks the vectors that it touches, never the biases, by ``learning_rate * l2``.
     validation
