@@ -8,18 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import entropy
 
-from cnce_lite import Bilinear, FullSoftmax, Pairs, datasets, fit, kernels
+from cnce_lite import Bilinear, FullSoftmax, Pairs, datasets, fit
 from cnce_lite.evaluation import kl_divergence
 from cnce_lite.hierarchical import HierarchicalSoftmax, LogLikelihood
 
 quick = settings(derandomize=True, deadline=None, max_examples=40)
 PARAMETERS = ("context_vectors", "fork_vectors", "bias")
-
-
-@pytest.fixture(params=["fastest", "numpy"])
-def either_kernels(request, monkeypatch):
-    if request.param == "numpy":
-        monkeypatch.setattr(kernels, "fastest", lambda: kernels)
 
 
 def scrambled(counts, dim=3):
@@ -38,7 +32,7 @@ def untrained(pairs, **options):
     return HierarchicalSoftmax(np.bincount(pairs.target, minlength=pairs.n_items), **options)
 
 
-def test_four_items_by_hand(either_kernels):
+def test_four_items_by_hand(both_paths):
     model = scrambled([8, 4, 2, 1])
     assert lengths(model) == [1, 2, 3, 3]
     c, b, a = 1 / (1 + np.exp(-model.fork_vectors @ model.context_vectors[2] - model.bias))
@@ -95,7 +89,7 @@ def test_it_starts_at_the_frequencies():
 
 @pytest.mark.parametrize("reward", [None, [1, -1, 0.5]])
 @pytest.mark.parametrize("candidates", [None, [[4], [4], [0]], [[1, 1], [3, 0], [2, 4]]])
-def test_step_follows_finite_differences(either_kernels, candidates, reward):
+def test_step_follows_finite_differences(both_paths, candidates, reward):
     model, stepped = scrambled([9, 5, 4, 2, 1]), scrambled([9, 5, 4, 2, 1])
     context = [1, 1, 4]
     d_scores = np.random.default_rng(1).normal(size=model.scores(context, candidates).shape)
