@@ -16,7 +16,7 @@ from cnce_lite.objectives import Draw, Objective
 if TYPE_CHECKING:
     import pandas as pd
 
-BLOCK = 2**15  # noise draws made at a time: enough to be quick, few enough to stay in the cache
+BLOCK = 2**17  # noise draws made at a time: enough to be quick, in a few megabytes
 DIVERGED = 1e7  # no model that is still learning has a loss this large on an average example
 
 

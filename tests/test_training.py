@@ -199,17 +199,17 @@ def test_divergence_names_the_learning_rate(both_paths, objective, rate, rows):
         fit(Bilinear(4), PAIRS[:rows], objective, learning_rate=rate, epochs=1)
 
 
-@pytest.mark.parametrize("k", [1, 200])
-def test_memory_grows_by_one_shuffle_whatever_k(k):
+@pytest.mark.parametrize(("k", "rows"), [(1, 200_000), (200, 50_000)])  # several blocks of noise
+def test_memory_grows_by_one_shuffle_whatever_k(k, rows):
     def peak(n_pairs):
         pairs, model = datasets.synthetic(n_pairs=n_pairs)[0], Bilinear(50, 2)
         tracemalloc.start()
-        fit(model, pairs, NCE(k), epochs=1)
+        fit(model, pairs, NCE(k), epochs=1, batch_size=64)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return peak
 
-    assert peak(100_000) - peak(50_000) < 50_000 * 10  # a shuffle takes 8 bytes a row
+    assert peak(2 * rows) - peak(rows) < rows * 10  # a shuffle takes 8 bytes a row
 
 
 def test_a_fresh_process_needs_no_numba_imports_little_and_repeats_itself():
