@@ -3,7 +3,7 @@
 Rows of a batch that share an item all push it at once, and too many together overshoot. So what
 must stay small is learning rate × batch size × the load that an average row puts on the busiest
 parameters. The form of each term is reasoned; the constants were found by trial, and
-benchmarks/convergence.py tests them.
+benchmarks/convergence.py and headroom.py test them.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from cnce_lite import _checks
 from cnce_lite.data.pairs import Pairs
 from cnce_lite.evaluation import MAX_SCORES
-from cnce_lite.models import Model
+from cnce_lite.models import Bilinear, Model
 from cnce_lite.objectives import Draw, Objective
 
 RATE = 0.05
@@ -35,8 +35,11 @@ def rate_and_size(
     # draw. The more a loss can push back on the noise, the worse an overshoot is punished.
     pull, push = objective._forces()
     strength = max(1, pull / 2)
-    load = strength * (busiest + SQUARED_LENGTH * coupling)
-    load += _opening_load(model, pairs, objective, draw, rng) * weight.mean()
+    # The opening push has died away by the time that the vectors are long, so the two do not add.
+    opening = _opening_load(model, pairs, objective, draw, rng) * weight.mean()
+    load = strength * busiest + max(opening, strength * SQUARED_LENGTH * coupling)
+    if isinstance(model, Bilinear) and model.item_vectors is model.context_vectors:
+        load *= 2  # a tied vector is pushed both as a context and as an item
     reach = 10 / (1 + np.log1p(max(1, push))) / max(load, 1e-9)  # the largest rate × size
 
     if rate is None:
@@ -51,7 +54,7 @@ def rate_and_size(
         reach / rate,
         max(16, epochs * len(pairs) // 100),  # a short run still needs enough steps
         MAX_SCORES // width,
-        1024 if width <= 256 else 256,  # more would cost memory and save no time
+        np.clip(2**18 // width, 256, 4096),  # more would cost memory and save no time
     ]
     if getattr(model, "shares_weights", True):  # every row pushes those, whatever its ids
         limits += [getattr(model, "largest_batch", 256), 16 / max(busiest, 1e-9)]

@@ -59,7 +59,7 @@ def fit(
         the hinge, pulls once for each draw, with heavy weights, or in a `MarginNetwork`.
     batch_size
         By default the largest that is safe for these data, this loss and this learning rate: up
-        to 1024 for `Bilinear`, and for your own model up to its `largest_batch`, or else 256.
+        to 4096 for `Bilinear`, and for your own model up to its `largest_batch`, or else 256.
     l2
         Each step shrinks the vectors that it touches, never the biases, by ``learning_rate * l2``.
     validation

@@ -1,23 +1,32 @@
 """The default rate and batch reach a good loss: a quick part of benchmarks/convergence.py."""
 
-import runpy
-from pathlib import Path
-
+import convergence
+import headroom
 import numpy as np
 import pytest
 
-from cnce_lite import NCE, Bilinear, Hinge, NegativeSampling, Sampled, datasets, fit, losses
+from cnce_lite import (
+    NCE,
+    Bilinear,
+    FullSoftmax,
+    Hinge,
+    NegativeSampling,
+    Sampled,
+    SampledSoftmax,
+    datasets,
+    fit,
+    losses,
+)
 from cnce_lite._defaults import _spectral_norm, rate_and_size
 
 pytestmark = pytest.mark.filterwarnings("error")
-GRID = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "convergence.py"))
 AUSTEN, _ = datasets.austen()
 
 
 @pytest.mark.parametrize(
     ("title", "name", "k"),
     [
-        *(("cycle of 3", name, k) for name in GRID["SAMPLED"] for k in (1, 1000)),
+        *(("cycle of 3", name, k) for name in convergence.SAMPLED for k in (1, 1000)),
         ("cycle of 3", "FullSoftmax", 1),
         ("cycle of 3", "LogLikelihood", 1),
         ("cycle of 4", "NCE", 25),
@@ -30,8 +39,31 @@ AUSTEN, _ = datasets.austen()
     ],
 )
 def test_defaults_reach_a_good_loss(title, name, k):
-    case = GRID["CASES"][title]()
-    assert GRID["run"](case, name, k) >= case.mark
+    case = convergence.CASES[title]()
+    assert convergence.run(case, name, k) >= case.mark
+
+
+@pytest.mark.parametrize(
+    ("title", "objective"),
+    [
+        ("cycle of 30", FullSoftmax()),
+        ("cycle of 30", SampledSoftmax(50)),
+        ("Austen", SampledSoftmax(50)),
+    ],
+    ids=str,
+)
+def test_a_tied_model_is_not_on_the_edge_of_diverging(title, objective):
+    pairs = headroom.DATA[title]()
+    assert headroom.converges(pairs, {"tied": True}, objective, headroom.NEEDED)
+
+
+@pytest.mark.parametrize("objective", [NCE(1), NegativeSampling(5), SampledSoftmax(5)], ids=str)
+def test_the_largest_default_batch_learns_as_much_as_a_small_one(objective):
+    pairs = convergence.cycle(2000, 100_000)
+    large, small = (fit(Bilinear(2000), pairs, objective, batch_size=size) for size in (None, 128))
+    assert large.attrs["batch_size"] == 4096
+    assert large.loss.iloc[-1] == pytest.approx(small.loss.iloc[-1], rel=0.05)
+    assert large.loss.iloc[-1] < large.loss[0] / 2
 
 
 def defaults(objective, rate=None, model=None):
@@ -47,8 +79,24 @@ def test_a_students_hinge_gets_the_defaults_of_ours(k):
 
 
 def test_the_batch_follows_the_rate_in_force():
-    assert defaults(NegativeSampling(5), 0.025) == (0.025, 1024)
+    rate, size = defaults(NegativeSampling(5), 0.025)
+    assert rate == 0.025
+    assert size > 1024
+    assert defaults(NegativeSampling(5), 0.001) == (0.001, 4096)
     assert defaults(NCE(25), 0.1)[1] == defaults(NCE(25), 0.05)[1] // 2 <= 256
+
+
+def test_a_mild_opening_push_costs_no_batch_and_a_strong_one_does():
+    too_high = Bilinear(AUSTEN.n_items, bias=0)
+    assert defaults(NegativeSampling(5), model=too_high) == defaults(NegativeSampling(5))
+    assert (
+        defaults(NegativeSampling(100), model=too_high)[1] < defaults(NegativeSampling(100))[1] / 2
+    )
+
+
+def test_wide_rows_get_small_batches_for_the_sake_of_memory():
+    assert defaults(NCE(255), 0.001)[1] == 1024
+    assert defaults(FullSoftmax(), 0.001)[1] == 256
 
 
 def test_a_model_that_may_share_weights_keeps_small_batches():

@@ -1,0 +1,65 @@
+"""How far is the default batch from one that diverges? python benchmarks/headroom.py [NAME...]
+
+Each figure is the largest multiple of the default, of those tried, up to which training stays
+finite. The exit status is 1 if any is below NEEDED: other data would soon cross so thin a margin.
+"""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from convergence import cycle
+
+import cnce_lite as c
+from cnce_lite import Bilinear, Pairs
+from cnce_lite._defaults import rate_and_size
+
+MULTIPLES, NEEDED = (1, 1.5, 2, 3, 4), 1.5
+
+DATA: dict[str, Callable[[], Pairs]] = {
+    "Austen": lambda: c.datasets.austen()[0][:150_000],
+    "50 noisy": lambda: c.datasets.synthetic(50, 20_000)[0],
+    "cycle of 30": lambda: cycle(30, 9_000),
+    "cycle of 300": lambda: cycle(300, 90_000),
+}
+MODELS: dict[str, dict[str, Any]] = {"plain": {}, "tied": {"tied": True}, "bias 0": {"bias": 0}}
+OBJECTIVES = (
+    *(kind(k) for kind in (c.NCE, c.NegativeSampling, c.SampledSoftmax) for k in (5, 50)),
+    c.Hinge(k=5),
+)
+
+
+def converges(pairs: Pairs, options: dict[str, Any], objective: Any, multiple: float) -> bool:
+    model, epochs = Bilinear(pairs.n_items, **options), 5
+    rate, size = rate_and_size(model, pairs, objective, objective._sampler(pairs), epochs, None)
+    size = int(multiple * size)
+    try:
+        c.fit(model, pairs, objective, epochs=epochs, learning_rate=rate, batch_size=size)
+    except ValueError as error:
+        if "diverged" not in str(error):
+            raise
+        return False
+    return True
+
+
+def headroom(pairs: Pairs, options: dict[str, Any], objective: Any) -> float:
+    reached = 0.0
+    for multiple in MULTIPLES:
+        if not converges(pairs, options, objective, multiple):
+            break
+        reached = multiple
+    return reached
+
+
+if __name__ == "__main__":
+    print("Columns:", *OBJECTIVES)
+    found = []
+    for title in sys.argv[1:] or DATA:
+        pairs = DATA[title]()
+        for name, options in MODELS.items():
+            row = [headroom(pairs, options, objective) for objective in OBJECTIVES]
+            print(f"{title:14}{name:8}", *(f"{each:4g}" for each in row), flush=True)
+            found += row
+    print(f"Of {len(found)} runs, the least is {min(found):g} and the median {np.median(found):g}")
+    sys.exit(min(found) < NEEDED)
