@@ -54,7 +54,7 @@ def train_gensim(sentences: np.ndarray, seed: int) -> tuple[float, Bilinear]:
     return seconds, model
 
 
-def measure(repeats: int = 7) -> list[str]:
+def measure(repeats: int = 15) -> list[str]:
     rng = np.random.default_rng(0)
     sentences, held_out = simulate(SENTENCES, rng), skip_grams(simulate(200, rng))
     pairs = skip_grams(sentences)
