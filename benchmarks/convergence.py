@@ -103,6 +103,17 @@ def mark(case: Case, model: Any, objective: Any, by_rank: bool) -> float:
     return (reached - worst) / (quality(case.truth) - worst)
 
 
+def stays_finite(model: Any, pairs: Pairs, objective: Any, **options: Any) -> bool:
+    """Train the model, and say whether it got to the end without diverging."""
+    try:
+        c.fit(model, pairs, objective, **options)
+    except ValueError as error:
+        if "diverged" not in str(error):
+            raise
+        return False
+    return True
+
+
 def run(case: Case, name: str, k: int = 1) -> float:
     """The mark of one run with default settings, or NaN if it diverges."""
     pairs, model = case.pairs, Bilinear(case.pairs.n_items, **case.model)
@@ -110,11 +121,7 @@ def run(case: Case, name: str, k: int = 1) -> float:
         counts = np.bincount(pairs.target, minlength=pairs.n_items)
         model = c.HierarchicalSoftmax(counts, case.model["dim"])
     objective = SAMPLED[name](k) if name in SAMPLED else getattr(c, name)()
-    try:
-        c.fit(model, pairs, objective, epochs=case.epochs, checkpoints=1)
-    except ValueError as error:
-        if "diverged" not in str(error):
-            raise
+    if not stays_finite(model, pairs, objective, epochs=case.epochs, checkpoints=1):
         return np.nan
     return mark(case, model, objective, name in RANKERS)
 

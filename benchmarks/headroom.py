@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from convergence import cycle
+from convergence import cycle, stays_finite
 
 import cnce_lite as c
 from cnce_lite import Bilinear, Pairs
@@ -34,13 +34,7 @@ def converges(pairs: Pairs, options: dict[str, Any], objective: Any, multiple: f
     model, epochs = Bilinear(pairs.n_items, **options), 5
     rate, size = rate_and_size(model, pairs, objective, objective._sampler(pairs), epochs, None)
     size = int(multiple * size)
-    try:
-        c.fit(model, pairs, objective, epochs=epochs, learning_rate=rate, batch_size=size)
-    except ValueError as error:
-        if "diverged" not in str(error):
-            raise
-        return False
-    return True
+    return stays_finite(model, pairs, objective, epochs=epochs, learning_rate=rate, batch_size=size)
 
 
 def headroom(pairs: Pairs, options: dict[str, Any], objective: Any) -> float:
