@@ -6,9 +6,12 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
-import torch
 from pytest import approx
 from scipy.special import logsumexp
+
+pytest.importorskip("torch", reason="needs the dependency group torch")
+
+import torch
 from torch import nn
 from torch.nn import functional as F
 
